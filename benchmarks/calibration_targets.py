@@ -143,7 +143,7 @@ def islands(weights: list[float], centres: list[list[float]], sds: list[float]) 
         k = rng.choice(len(weight), n, p=weight)
         return centre[k] + sd[k, None] * rng.standard_normal((n, dim))
 
-    x = np.linspace(centre.min() - 8 * sd.max(), centre.max() + 8 * sd.max(), 20_001)
+    x = np.linspace(centre.min() - 8 * sd.max(), centre.max() + 8 * sd.max(), 4001)
     return joint(log_prob, [normal_mixture(x, weight, c, sd) for c in centre.T], draws)
 
 
