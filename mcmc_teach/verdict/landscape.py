@@ -1,7 +1,10 @@
 """The target as the search sees it: unbounded, centred on the draws, and safe to evaluate."""
 
+import math
 import time
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
 
@@ -27,6 +30,7 @@ class Landscape:
         self, rng: np.random.Generator, target: Target, draws: Array, varying: Array
     ) -> None:
         self.varying, self.dim, self.evaluations = varying, int(varying.sum()), 0
+        self.limit = math.inf
         self.whole = (draws == draws.round()).all(axis=0)[varying]
         self.bounds = None if self.whole.any() else target.bounds
         self.target = target.unconstrained() if self.bounds else target
@@ -57,11 +61,19 @@ class Landscape:
         points = self._points(z)
         values = np.full(len(z), -np.inf)
         usable = np.flatnonzero(np.isfinite(points).all(axis=1))
+        usable = usable[np.arange(len(usable)) < self.limit - self.evaluations]
         with warnings.catch_warnings(action="ignore"):
             for start in range(0, len(usable), BATCH):
                 rows = usable[start : start + BATCH]
                 values[rows] = self._guarded(points[rows])
         return np.where(np.isfinite(values), values, -np.inf)
+
+    @contextmanager
+    def at_most(self, evaluations: int) -> Iterator[None]:
+        """Once the count reaches this, answer -inf without asking, which ends any climb."""
+        self.limit = evaluations
+        yield
+        self.limit = math.inf
 
     def _guarded(self, points: Array) -> Array:
         self.evaluations += len(points)

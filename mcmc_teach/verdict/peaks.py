@@ -8,12 +8,13 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from ..core.arguments import Array
-from ..core.target import central_differences
+from ..core.kernel import State
+from ..core.target import Target, central_differences
+from ..running.climbing import climb
 from ..samplers.independence import Independence
 from .landscape import Landscape
 
-MOST_STARTS, MOST_PEAKS, MOST_ITERATIONS = 256, 8, 150
-STRIDES = np.array([4, 1, 0.3, 0.05, 0.003])
+MOST_STARTS, MOST_PEAKS = 256, 8
 
 
 def find_peaks(rng: np.random.Generator, land: Landscape, budget: int) -> list[Independence]:
@@ -23,11 +24,18 @@ def find_peaks(rng: np.random.Generator, land: Landscape, budget: int) -> list[I
         return land.log_prob(w @ land.root.T)
 
     limit, dim = land.evaluations + budget, land.dim
-    count = int(np.clip(budget // (15 * (2 * dim + len(STRIDES))), 4, MOST_STARTS))
+    cost = 15 * (2 * dim + 5)  # of a typical climb
+    count = int(np.clip(budget // cost, 4, MOST_STARTS))
     starts = np.linalg.solve(land.root, _starts(rng, land, count).T).T
     starts[2::4] = _surprising(rng, height, starts[2::4], budget // count)
     reserve = min(budget // 3, MOST_PEAKS * 3 * dim * (dim + 1))
-    ends, heights = _climb(height, starts, lambda: limit - reserve - land.evaluations)
+    # Climb a few at a time, so that some finish even if the budget runs out.
+    waiting, tops = np.vstack([starts[:1], rng.permutation(starts[1:])]), []
+    with land.at_most(limit - reserve):
+        while len(waiting) and (left := limit - reserve - land.evaluations) > 2 * dim:
+            batch, waiting = np.split(waiting, [2 + left // (2 * cost)])
+            tops.append(_tops(height, batch))
+    ends, heights = map(np.concatenate, zip(*tops, strict=True))
 
     peaks: list[Independence] = []
     for w in _distinct(ends, heights):
@@ -78,42 +86,19 @@ def _surprising(
     return points[best, np.arange(len(w))]
 
 
-def _climb(
-    height: Callable[[Array], Array], w: Array, budget_left: Callable[[], int]
-) -> tuple[Array, Array]:
-    """BFGS from all starts at once, trying a few strides along each direction."""
-    count, dim = w.shape
-    value = height(w)
-    inverse = np.tile(np.eye(dim), (count, 1, 1))  # estimates of minus the inverse Hessian
-    step, old_slope = np.zeros(w.shape), np.zeros(w.shape)
-    climbing = value > -np.inf
-    for _ in range(MOST_ITERATIONS):
-        # The highest climbs go first, so that some finish even if the budget runs out.
-        affordable = max(0, budget_left()) // (2 * dim + len(STRIDES))
-        live = np.flatnonzero(climbing)
-        live = live[np.argsort(-value[live])[: min(affordable, 4 + affordable // 30)]]
-        if not live.size:
-            break
-        slope = central_differences(height, w[live], 1e-4 * np.eye(dim)[:, None]) / 1e-4
-        slope = np.nan_to_num(slope, posinf=0, neginf=0)
-        s, y = step[live], old_slope[live] - slope
-        sy = np.vecdot(s, y)
-        rate = np.where(sy > 1e-12, 1 / sy, 0)[:, None, None]
-        mix = np.eye(dim) - rate * s[:, :, None] * y[:, None]
-        inverse[live] = mix @ inverse[live] @ mix.mT + rate * s[:, :, None] * s[:, None]
+def _tops(height: Callable[[Array], Array], w: Array) -> tuple[Array, Array]:
+    """Where the climb from each start ends, and how high that is."""
 
-        direction = (inverse[live] @ slope[:, :, None])[:, :, 0]
-        # On a steep wall, a full step would fly past every peak.
-        longest = 1 + np.linalg.norm(w[live], axis=1) / 2
-        direction *= np.minimum(1, longest / np.linalg.norm(direction, axis=1))[:, None]
-        trials = w[live] + STRIDES[:, None, None] * direction
-        values = height(trials.reshape(-1, dim)).reshape(len(STRIDES), -1)
-        best, top = trials[values.argmax(axis=0), np.arange(live.size)], values.max(axis=0)
-        old_slope[live], step[live] = slope, best - w[live]
-        climbing[live] = top > value[live] + 1e-2
-        higher = top > value[live]
-        w[live[higher]], value[live[higher]] = best[higher], top[higher]
-    return w, value
+    def slope(points: Array) -> Array:  # a long stride, as the user's function may be rough
+        change = central_differences(height, points, 1e-4 * np.eye(w.shape[1])[:, None])
+        return np.nan_to_num(change, posinf=0, neginf=0) / 1e-4
+
+    hill = Target(height, ("",) * w.shape[1], slope)
+    ends, heights = w.copy(), height(w)
+    # A bold step would leap from a narrow peak's slope on to that of a broad one.
+    for live, state, _ in climb(hill, State(w, heights.copy()), patience=1, boldness=0.05):
+        ends[live], heights[live] = state.position, state.log_prob
+    return ends, heights
 
 
 def _distinct(ends: Array, heights: Array) -> Iterator[Array]:
