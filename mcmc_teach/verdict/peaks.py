@@ -15,6 +15,7 @@ from ..samplers.independence import Independence
 from .landscape import Landscape
 
 MOST_STARTS, MOST_PEAKS = 256, 8
+FURTHEST = 3000  # sds from the draws
 
 
 def find_peaks(rng: np.random.Generator, land: Landscape, budget: int) -> list[Independence]:
@@ -26,11 +27,14 @@ def find_peaks(rng: np.random.Generator, land: Landscape, budget: int) -> list[I
     limit, dim = land.evaluations + budget, land.dim
     cost = 15 * (2 * dim + 5)  # of a typical climb
     count = int(np.clip(budget // cost, 4, MOST_STARTS))
-    starts = np.linalg.solve(land.root, _starts(rng, land, count).T).T
+    promising = np.vstack([land.draws[-1], _beyond_valleys(land, budget // 8)[: count // 2]])
+    promising, starts = (
+        np.linalg.solve(land.root, z.T).T for z in (promising, _starts(rng, land, count))
+    )
     starts[2::4] = _surprising(rng, height, starts[2::4], budget // count)
     reserve = min(budget // 3, MOST_PEAKS * 3 * dim * (dim + 1))
     # Climb a few at a time, so that some finish even if the budget runs out.
-    waiting, tops = np.vstack([starts[:1], rng.permutation(starts[1:])]), []
+    waiting, tops = np.vstack([promising, rng.permutation(starts)]), []
     with land.at_most(limit - reserve):
         while len(waiting) and (left := limit - reserve - land.evaluations) > 2 * dim:
             batch, waiting = np.split(waiting, [2 + left // (2 * cost)])
@@ -49,13 +53,23 @@ def find_peaks(rng: np.random.Generator, land: Landscape, budget: int) -> list[I
     return peaks
 
 
+def _beyond_valleys(land: Landscape, looks: int) -> Array:
+    """Move one parameter at a time outwards, and keep the crests that follow a dip, highest first.
+
+    Modes often differ in one parameter, such as a period. However narrow, they lie on these lines.
+    """
+    distances = np.geomspace(2, FURTHEST, min(looks // (2 * land.dim), 200))
+    axes = np.vstack([np.eye(land.dim), -np.eye(land.dim)])
+    z = distances[:, None, None] * axes
+    heights = land.log_prob(z.reshape(-1, land.dim)).reshape(z.shape[:2])
+    crest = (heights[1:-1] > heights[:-2]) & (heights[1:-1] >= heights[2:])
+    return z[1:-1][crest][np.argsort(-heights[1:-1][crest])]
+
+
 def _starts(rng: np.random.Generator, land: Landscape, count: int) -> Array:
-    """Points 2 to 3000 sds away, mostly near, and the mirror images that symmetric models have."""
-    reach = (
-        2
-        * 1500 ** np.linspace(0, 1, count)[:, None] ** 1.5
-        * rng.standard_normal((count, land.dim))
-    )
+    """Points near and far, mostly near, and the mirror images that symmetric models have."""
+    distances = 2 * (FURTHEST / 2) ** np.linspace(0, 1, count)[:, None] ** 1.5
+    reach = distances * rng.standard_normal((count, land.dim))
     z = np.where(np.arange(count)[:, None] % 2, reach, reach @ land.root.T)
     for row in range(1, count, 4):  # the draws' centre, with signs flipped or two values swapped
         image = land.centre.copy()
@@ -65,7 +79,6 @@ def _starts(rng: np.random.Generator, land: Landscape, count: int) -> Array:
             pair = rng.choice(land.dim, 2, replace=False)
             image[pair] = image[pair[::-1]]
         z[row] = (image - land.centre) / land.scale + rng.standard_normal(land.dim)
-    z[0] = land.draws[-1]
     outside = np.arange(count)
     for _ in range(8):  # bring in the starts at which the density is zero
         outside = outside[land.log_prob(z[outside]) == -np.inf]
