@@ -1,6 +1,7 @@
 """How often do ``diagnose`` and the usual rule misjudge runs whose truth is known?
 
 Run with ``python -m benchmarks.calibration``; ``--list`` also names each run that was misjudged.
+Every recipe is run on every target once for each of ``--seeds``.
 
 A run is labelled by its real error, which uses no diagnostic. That is the worst, over all
 parameters, of two things:
@@ -15,7 +16,8 @@ that choice matters. This rule was fixed before any threshold was tuned.
 """
 
 import argparse
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -23,9 +25,10 @@ import numpy as np
 from scipy import special
 
 import mcmc_teach as mt
+from mcmc_teach.verdict.search import BUDGET
 
-from .calibration_runs import ORDINARY, held_out_targets, runs, tuning_targets
-from .calibration_targets import fresh_targets
+from .calibration_runs import ORDINARY, runs
+from .calibration_targets import held_out_targets, tuning_targets
 from .timing import print_table
 
 RIGHT, SPLIT, WRONG = 0.15, 0.2, 0.3
@@ -53,10 +56,15 @@ def real_error(run: mt.Chains) -> float:
 def judge(target: str, recipe: str, run: mt.Chains) -> Outcome:
     blind = replace(run.target, exact=None)
     report, alone = (
-        mt.diagnose(mt.Chains(**vars(run) | {"target": given})) for given in (blind, None)
+        mt.diagnose(mt.Chains(**vars(run) | {"target": given}), budget=BUDGET)
+        for given in (blind, None)
     )
     passes = report.passes_usual_rule, report.verdict == "pass", alone.verdict == "pass"
     return Outcome(target, recipe, real_error(run), passes, report.kinds)
+
+
+def judge_all(targets: Callable[[], dict[str, mt.Target]], seed: int) -> list[Outcome]:
+    return [judge(*case) for case in runs(targets(), seed)]
 
 
 def rows(label: str, outcomes: Iterable[Outcome], right: float, wrong: float) -> Iterator[list]:
@@ -71,7 +79,8 @@ def rows(label: str, outcomes: Iterable[Outcome], right: float, wrong: float) ->
         yield [label, len(errors), between, mistake, len(made), usual, *ratios]
 
 
-def show(title: str, outcomes: list[Outcome], each: bool) -> None:
+def show(title: str, by_seed: dict[int, list[Outcome]], each: bool) -> None:
+    outcomes = [outcome for some in by_seed.values() for outcome in some]
     ordinary = [outcome for outcome in outcomes if outcome.recipe in ORDINARY]
     judges = ["Usual rule", "`diagnose` (ratio)", "With draws alone (ratio)"]
     print_table(
@@ -80,6 +89,11 @@ def show(title: str, outcomes: list[Outcome], each: bool) -> None:
             *rows("all", outcomes, RIGHT, WRONG),
             *rows("no planted fault", ordinary, RIGHT, WRONG),
             *rows(f"all, split at {SPLIT}", outcomes, SPLIT, SPLIT),
+            *(
+                row
+                for seed, some in by_seed.items()
+                for row in rows(f"seed {seed}", some, RIGHT, WRONG)
+            ),
         ],
     )
     if each:
@@ -96,14 +110,12 @@ def show(title: str, outcomes: list[Outcome], each: bool) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--list", action="store_true", help="name each run that was misjudged")
-    each = parser.parse_args().list
-    sets = {
-        "Tuning targets": tuning_targets(),
-        "Held-out targets": held_out_targets(),
-        "Second held-out set": fresh_targets(),
-    }
-    for seed, (title, chosen) in enumerate(sets.items()):
-        show(title, [judge(*case) for case in runs(chosen, seed)], each)
+    parser.add_argument("--seeds", type=int, nargs="+", default=[101, 102, 103, 104])
+    options = parser.parse_args()
+    with ProcessPoolExecutor() as pool:
+        for title, targets in {"Held out": held_out_targets, "Tuned on": tuning_targets}.items():
+            outcomes = pool.map(judge_all, [targets] * len(options.seeds), options.seeds)
+            show(title, dict(zip(options.seeds, outcomes, strict=True)), options.list)
 
 
 if __name__ == "__main__":

@@ -6,47 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 import mcmc_teach as mt
-from mcmc_teach import targets
-
-
-def tuning_targets() -> dict[str, mt.Target]:
-    return {
-        "normal, 1-D": targets.normal(),
-        "normal, 10-D": targets.normal(10),
-        "normal, 200-D": targets.normal(200),
-        "correlated normal": targets.correlated_normal(0.95),
-        "banana": targets.banana(),
-        "gamma": targets.gamma(),
-        "line": targets.line_fit(),
-        "Student-t": targets.student_t(),
-        "funnel": targets.funnel(),
-        "eight schools": targets.eight_schools(),
-        "eight schools, non-centred": targets.eight_schools(centring=0),
-        "two modes": targets.two_modes(10, 0.3),
-        "coal": targets.coal_change_point(),
-        "spending mixture": targets.spending_mixture(),
-    }
-
-
-def held_out_targets() -> dict[str, mt.Target]:
-    """No threshold was chosen with these in view."""
-    lags = np.abs(np.subtract.outer(np.arange(25), np.arange(25)))
-    return {
-        "beta": targets.beta(0.7, 3),
-        "bioassay": targets.bioassay(),
-        "line with outliers": targets.line_with_outliers(),
-        "calendar regression": targets.calendar_regression(),
-        "spending, normal": targets.spending_normal(),
-        "Cauchy": targets.cauchy(),
-        "Student-t as a mixture": targets.student_t(5, mixture=True),
-        "autoregression, 25-D": targets.multivariate_normal(np.ones(25), 0.6**lags),
-        "unequal scales, 80-D": targets.normal(80, sd=np.geomspace(0.3, 3, 80)),
-        "banana, 4-D": targets.banana(4, 0.3, 0.7),
-        "funnel, 4-D, partly centred": targets.funnel(4, 0.7),
-        "two modes, 5-D": targets.two_modes(12, 0.85, 5),
-        "Old Faithful": targets.old_faithful(),
-        "Old Faithful, ordered": targets.old_faithful(ordered=True),
-    }
 
 
 def sampled(kernel, chains, draws, warmup=1000, start=None):

@@ -1,4 +1,4 @@
-"""A second held-out set for ``calibration.py``, of targets that are not built in."""
+"""The targets of ``calibration.py``: those that ``diagnose`` was tuned on, and those held out."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -66,28 +66,6 @@ def multivariate_t(dim: int, df: float, correlation: float) -> mt.Target:
     )
 
 
-def fresh_targets() -> dict[str, mt.Target]:
-    positive = (0, None)
-    return {
-        "log-normal, 3-D": copies(
-            3, stats.lognorm(1), lambda x: -np.log(x) * (1 + np.log(x) / 2), positive
-        ),
-        "skew-normal, 2-D": copies(
-            2, stats.skewnorm(8), lambda x: special.log_ndtr(8 * x) - x**2 / 2
-        ),
-        "uniform, 5-D": copies(5, stats.uniform(), np.zeros_like, (0, 1)),
-        "Gumbel, 12-D": copies(12, stats.gumbel_r(), lambda x: -x - np.exp(-x)),
-        "Laplace, 40-D": copies(40, stats.laplace(), lambda x: -np.abs(x)),
-        "inverse gamma": copies(
-            1, stats.invgamma(1.5), lambda x: -2.5 * np.log(x) - 1 / x, positive
-        ),
-        "spike on a slab, 2-D": two_widths(2, 0.4, 1, 0.15),
-        "narrow distant mode, 3-D": two_widths(3, 0.25, 7, 0.3),
-        "Dirichlet, 3-D": dirichlet(2, 3, 1.5, 6),
-        "multivariate t, 6-D": multivariate_t(6, 4, 0.7),
-    }
-
-
 def tabulated(dim: int, log_pdf: Callable, reach: float, limits=None) -> mt.Target:
     x = np.linspace(-reach, reach, 20_001)
     return copies(dim, Tabulated(x, np.exp(log_pdf(x))), log_pdf, limits)
@@ -147,7 +125,58 @@ def islands(weights: list[float], centres: list[list[float]], sds: list[float]) 
     return joint(log_prob, [normal_mixture(x, weight, c, sd) for c in centre.T], draws)
 
 
-def unseen_targets() -> dict[str, mt.Target]:
+def tuning_targets() -> dict[str, mt.Target]:
+    lags, positive = np.abs(np.subtract.outer(np.arange(25), np.arange(25))), (0, None)
+    return {
+        "normal, 1-D": targets.normal(),
+        "normal, 10-D": targets.normal(10),
+        "normal, 200-D": targets.normal(200),
+        "correlated normal": targets.correlated_normal(0.95),
+        "banana": targets.banana(),
+        "gamma": targets.gamma(),
+        "line": targets.line_fit(),
+        "Student-t": targets.student_t(),
+        "funnel": targets.funnel(),
+        "eight schools": targets.eight_schools(),
+        "eight schools, non-centred": targets.eight_schools(centring=0),
+        "two modes": targets.two_modes(10, 0.3),
+        "coal": targets.coal_change_point(),
+        "spending mixture": targets.spending_mixture(),
+        "beta": targets.beta(0.7, 3),
+        "bioassay": targets.bioassay(),
+        "line with outliers": targets.line_with_outliers(),
+        "calendar regression": targets.calendar_regression(),
+        "spending, normal": targets.spending_normal(),
+        "Cauchy": targets.cauchy(),
+        "Student-t as a mixture": targets.student_t(5, mixture=True),
+        "autoregression, 25-D": targets.multivariate_normal(np.ones(25), 0.6**lags),
+        "unequal scales, 80-D": targets.normal(80, sd=np.geomspace(0.3, 3, 80)),
+        "banana, 4-D": targets.banana(4, 0.3, 0.7),
+        "funnel, 4-D, partly centred": targets.funnel(4, 0.7),
+        "two modes, 5-D": targets.two_modes(12, 0.85, 5),
+        "Old Faithful": targets.old_faithful(),
+        "Old Faithful, ordered": targets.old_faithful(ordered=True),
+        "log-normal, 3-D": copies(
+            3, stats.lognorm(1), lambda x: -np.log(x) * (1 + np.log(x) / 2), positive
+        ),
+        "skew-normal, 2-D": copies(
+            2, stats.skewnorm(8), lambda x: special.log_ndtr(8 * x) - x**2 / 2
+        ),
+        "uniform, 5-D": copies(5, stats.uniform(), np.zeros_like, (0, 1)),
+        "Gumbel, 12-D": copies(12, stats.gumbel_r(), lambda x: -x - np.exp(-x)),
+        "Laplace, 40-D": copies(40, stats.laplace(), lambda x: -np.abs(x)),
+        "inverse gamma": copies(
+            1, stats.invgamma(1.5), lambda x: -2.5 * np.log(x) - 1 / x, positive
+        ),
+        "spike on a slab, 2-D": two_widths(2, 0.4, 1, 0.15),
+        "narrow distant mode, 3-D": two_widths(3, 0.25, 7, 0.3),
+        "Dirichlet, 3-D": dirichlet(2, 3, 1.5, 6),
+        "multivariate t, 6-D": multivariate_t(6, 4, 0.7),
+    }
+
+
+def held_out_targets() -> dict[str, mt.Target]:
+    """No rule or threshold was chosen with these in view. If one ever is, write a new set."""
     steps, scales = np.arange(1, 31), np.geomspace(0.01, 100, 15)
     return {
         "logistic, 7-D": copies(7, stats.logistic(), lambda x: -2 * np.logaddexp(x / 2, -x / 2)),

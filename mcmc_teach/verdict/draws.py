@@ -112,7 +112,7 @@ def frozen(evidence: Evidence) -> Iterator[Finding]:
     share = "the whole" if still.max() == 1 else f"at least {still.max():.0%} of the"
     yield Finding(
         "frozen_chain",
-        "fail",
+        "fail" if still.max() >= 0.5 else "unsure",  # a narrow place may deserve a long visit
         f"Stuck: {named(evidence.word, chains)}",
         f"In {evidence.word} {chain}, {evidence.run.names[i]} stands still, or nearly, "
         f"for {share} run.",

@@ -1,6 +1,5 @@
 """``diagnose``: run the checks, causes before symptoms."""
 
-from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -8,10 +7,11 @@ from numpy.typing import ArrayLike
 
 from ..core.arguments import Seed, whole_number
 from ..core.chains import Chains
-from . import draws, drift, hamiltonian, layout, mixing, search, tails
+from . import draws, drift, hamiltonian, layout, mixing, tails
 from .evidence import Evidence
 from .finding import Finding
 from .report import Report
+from .search import search
 
 MOST_NUMBERS = 100_000_000
 MEASURES = {
@@ -32,7 +32,8 @@ def diagnose(run: Chains | ArrayLike, *, budget: int | None = None, seed: Seed =
     Args:
         run: ``Chains``, or an array shaped ``(chain, draw, parameter)`` or ``(chain, draw)``.
         budget: if the chains carry their target, how many evaluations of the log-density to
-            spend on looking for probability that they missed. Left out, 64,000, or fewer if that
+            spend on checking the draws against it, and on looking for probability that they
+            missed. Left out, 64,000, or fewer if that
             would take over ten seconds. 0 turns the search off.
         seed: for that search.
     """
@@ -49,33 +50,42 @@ def diagnose(run: Chains | ArrayLike, *, budget: int | None = None, seed: Seed =
     extra = {"ensemble_ess": mixing.ensemble_ess} if run.ensemble else {}
     with np.errstate(all="ignore"):  # an undefined measure is NaN, which trips no check
         evidence = Evidence(run, MEASURES | extra)
-        findings = _findings(evidence, lambda: search.unvisited_mass(evidence, rng, budget))
-        return Report(run, evidence.columns, findings)
+        return Report(run, evidence.columns, _findings(evidence, rng, budget))
 
 
-def _findings(evidence: Evidence, searched: Callable[[], Iterable[Finding]]) -> Iterator[Finding]:
-    yield from draws.not_finite(evidence)
-    yield from draws.constant(evidence)
+def _findings(evidence: Evidence, rng: np.random.Generator, budget: int | None) -> list[Finding]:
+    plain = [*draws.not_finite(evidence), *draws.constant(evidence)]
     for check in FATAL:
         if fatal := list(check(evidence)):
-            yield from fatal
-            return
+            return plain + fatal
     searchable = evidence.finite.all() and evidence.open.any()
     causes = list(layout.dependent_chains(evidence))
     for check in CAUSES[:1] if causes else CAUSES:  # the others assume independent chains
         for finding in check(evidence):
-            evidence.open &= ~np.isin(evidence.run.names, finding.parameters)
             causes.append(finding)
+            if finding.severity == "fail":
+                evidence.open &= ~np.isin(evidence.run.names, finding.parameters)
+
     # A search starts from the draws, and would only rediscover a fault that is already known.
-    if searchable and all(finding.kind == "chains_disagree" for finding in causes):
-        found = list(searched())
-        causes = [f for f in found if not (causes and f.kind == "wrong_distribution")] + causes
+    faults, found, cross_check = _faults(causes), None, None
+    if searchable and faults <= {"chains_disagree"}:
+        found, cross_check = search(evidence, rng, budget)
+    if found and faults and found.kind in ("wrong_distribution", "inaccurate"):
+        found = None  # chains that disagree explain that
+    symptoms = list(mixing.too_few_draws(evidence))
+    if found and found.kind == "inaccurate" and symptoms:  # one trouble, predicted and measured
+        symptoms = [replace(symptoms[0], seen=f"{symptoms[0].seen} {found.seen}")]
+    elif found:
+        causes.insert(0, found)
     causes += hamiltonian.divergences(evidence, [f.kind for f in causes] == ["searched"])
-    yield from causes
-    for finding in mixing.too_few_draws(evidence):
-        if any(cause.severity == "fail" for cause in causes):
-            advice = f"Cure what is listed above first. If this remains: {finding.advice}"
-            finding = replace(finding, advice=advice)
-        yield finding
-    for check in OTHERS:
-        yield from check(evidence)
+    if _faults(causes):
+        first = "Cure what is listed above first. If this remains: "
+        symptoms = [replace(finding, advice=first + finding.advice) for finding in symptoms]
+    findings = plain + causes + symptoms + [f for check in OTHERS for f in check(evidence)]
+    if cross_check and not _faults(findings):
+        return [cross_check.settle(finding) for finding in findings]
+    return findings
+
+
+def _faults(findings: list[Finding]) -> set[str]:
+    return {finding.kind for finding in findings if finding.severity == "fail"}

@@ -26,7 +26,8 @@ TINY_RHAT, LARGE_RHAT = 1.005, 1.1  # below one no difference matters; above the
 # One ESS may fall short of 400 if the other does not. At these limits the MCSE of a normal's
 # median is 0.09 sd, and that of its 5% and 95% quantiles 0.12 sd.
 LEAST_BULK_ESS, LEAST_TAIL_ESS, HOPELESS_ESS = 200, 300, 100
-LEAST_TIMES = 8  # autocorrelation times that each chain must span
+# The autocorrelation times that each chain should span, and must span to have left its start.
+LEAST_TIMES, FEWEST_TIMES = 8, 3
 
 
 @diagnostic
@@ -142,12 +143,9 @@ def too_few_draws(evidence: Evidence) -> Iterator[Finding]:
     if not flagged.size:
         return
     i, n, word = flagged[0], evidence.length, evidence.word
-    name, unmixed = evidence.run.names[i], times[flagged].min() < LEAST_TIMES / 2
+    name, unmixed = evidence.run.names[i], times[flagged].min() < FEWEST_TIMES
     # Aim above the limit, since an ESS from a short run is both noisy and optimistic.
-    more = _round_up(n * (1.5 * max(shortfall[i], USUAL_ESS / ess[i]) - 1))
-    advice = f"Run {'at least' if unmixed else 'about'} {more:,} more draws for each {word}" + (
-        ". A better step size or parameterization would be cheaper." if more > 5 * n else "."
-    )
+    advice = more_draws(evidence, 1.5 * max(shortfall[i], USUAL_ESS / ess[i]), at_least=unmixed)
     severity: Severity = "fail" if unmixed or ess[flagged].min() < HOPELESS_ESS else "unsure"
     if times[i] < LEAST_TIMES and (evidence.chains > 8 or evidence["rhat"][i] > LARGE_RHAT):
         yield Finding(
@@ -155,8 +153,8 @@ def too_few_draws(evidence: Evidence) -> Iterator[Finding]:
             severity,
             f"The {word}s are short for how slowly they move",
             f"For {name}, τ is about {n / times[i]:,.0f} draws or more, so each {word} spans only "
-            f"{times[i]:.1f} autocorrelation times, where {LEAST_TIMES} are the least that will "
-            f"do. R-hat is {evidence['rhat'][i]:.3f}.",
+            f"{times[i]:.1f} autocorrelation times, and should span {LEAST_TIMES} at the "
+            f"least. R-hat is {evidence['rhat'][i]:.3f}.",
             f"The {word}s may still reflect their starts. Adding more of them is no cure.",
             advice,
             "06" if evidence.run.ensemble else "04",
@@ -181,7 +179,11 @@ def too_few_draws(evidence: Evidence) -> Iterator[Finding]:
     )
 
 
-def _round_up(number: float) -> int:
-    """Up to two significant digits."""
-    unit = 10 ** max(1, int(math.log10(number)) - 1)
-    return math.ceil(number / unit) * unit
+def more_draws(evidence: Evidence, factor: float, at_least: bool = False) -> str:
+    """The advice to make the run ``factor`` times as long, rounded up to two digits."""
+    more = evidence.length * (factor - 1)
+    unit = 10 ** max(1, int(math.log10(more)) - 1)
+    return (
+        f"Run {'at least' if at_least else 'about'} {math.ceil(more / unit) * unit:,} more draws "
+        f"for each {evidence.word}."
+    ) + " A better step size or parameterization would be cheaper." * bool(factor > 6)

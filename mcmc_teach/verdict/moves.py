@@ -6,7 +6,6 @@ Each maps ``(rng, z)`` to proposed points and their log Hastings factors.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
 
 from ..core.arguments import Array
 from ..core.kernel import State
@@ -41,7 +40,7 @@ class Jump:
     def _log_q(self, z: Array) -> Array:
         flat = State(z, np.zeros(len(z)))  # with log p = 0, a bell's log weight is −log q
         each = [-bell.log_weight(flat) - np.linalg.slogdet(bell.root)[1] for bell in self.bells]
-        return special.logsumexp(each, axis=0)
+        return np.logaddexp.reduce(each)
 
 
 @dataclass(frozen=True)

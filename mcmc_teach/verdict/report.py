@@ -105,12 +105,12 @@ class Report:
         if (rhat >= USUAL_RHAT).any():
             reasons.append(
                 f"R-hat reaches {np.nanmax(rhat):.3f}, but chance and autocorrelation give that "
-                "much in healthy chains of this length."
+                "much in correct chains of this length."
             )
         if (ess <= USUAL_ESS).any():
             reasons.append(
-                f"The lowest ESS is {np.nanmin(ess):.0f}, which gives means and quantiles to about "
-                "a tenth of an sd. Run longer if you need them more precisely."
+                f"The lowest ESS is {(low := np.nanmin(ess)):.0f}, which still gives a mean to about "
+                f"{low**-0.5:.2f} sd. Run longer if you need more precision."
             )
         if np.isnan(ess).any():
             reasons.append("An ESS is undefined for constant or 0/1 draws, which is no fault.")
