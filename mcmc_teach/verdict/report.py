@@ -109,8 +109,8 @@ class Report:
             )
         if (ess <= USUAL_ESS).any():
             reasons.append(
-                f"The lowest ESS is {(low := np.nanmin(ess)):.0f}, which still gives a mean to about "
-                f"{low**-0.5:.2f} sd. Run longer if you need more precision."
+                f"The lowest ESS is {(low := np.nanmin(ess)):.0f}, which still gives a mean to "
+                f"about {low**-0.5:.2f} sd. Run longer if you need more precision."
             )
         if np.isnan(ess).any():
             reasons.append("An ESS is undefined for constant or 0/1 draws, which is no fault.")

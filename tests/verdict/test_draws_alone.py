@@ -58,6 +58,12 @@ def test_one_frozen_chain_among_many(ar, frozen_from):
     assert "does not look for" in mt.diagnose(draws).comparison
 
 
+def test_a_passing_stall_is_a_doubt(ar):
+    draws = ar(0, 32, 800)
+    draws[9, 190:410] = 0.7
+    assert leading(draws, "frozen_chain", "unsure").chains == (9,)
+
+
 def test_one_chain_that_only_trembles(ar):
     draws = ar(0, 32, 500)
     draws[9] = 0.7 + 1e-6 * draws[9]

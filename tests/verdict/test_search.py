@@ -6,6 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import mcmc_teach as mt
 from mcmc_teach import targets
@@ -67,6 +69,26 @@ def test_a_narrow_mode_in_any_direction_is_usually_found():
         report = judged(target, rng.normal(size=(2000, 5)), budget=64_000, seed=rng)
         found += "missed_mode" in report.kinds
     assert found >= 8
+
+
+def test_a_narrow_mode_that_differs_in_one_parameter(rng):
+    target = with_second_mode(20, 0.3, rng.uniform(-60, -10) * np.eye(20)[rng.integers(20)], 0.25)
+    assert missed_share(judged(target, rng.normal(size=(2000, 20))), "missed_mode") > 0.1
+
+
+@settings(max_examples=25)
+@given(dim=st.integers(1, 100), budget=st.integers(2000, 9000), seed=st.integers(0, 2**32))
+def test_any_budget_is_kept_to_and_clears_exact_draws(dim, budget, seed):
+    asked = []
+
+    def log_prob(x):
+        asked.append(len(x))
+        return -(x**2).sum(axis=1) / 2
+
+    points = np.random.default_rng(seed).normal(size=(2000, dim))
+    target = mt.Target.from_function(log_prob, dim, vectorized=True)
+    assert judged(target, points, budget=budget, seed=seed).kinds == ["searched"]
+    assert budget / 2 < sum(asked) <= budget
 
 
 @pytest.mark.parametrize("sd", [1e-4, 1])
