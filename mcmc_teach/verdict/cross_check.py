@@ -1,9 +1,9 @@
 """Measure the error of the draws' quantiles, against probes that took steps known to be correct.
 
 R-hat and ESS predict how large the error is likely to be. With the log-density it can be measured.
-Say that a share s of the draws lies below some value, where the truth is s + e. Probes start from
+Say that a share F of the draws lies below some value, where the truth is F + e. Probes start from
 the draws, and keep a correlation ρ with their starts, so the share of probes below that value moves
-to about s + (1 − ρ)e. That gives e. The probes are independent, so it has an ordinary error bar.
+to about F + (1 − ρ)e. That gives e. The probes are independent, so it has an ordinary error bar.
 
 Shares are compared on the normal scale Φ⁻¹, on which an error is the shift of a normal in sds.
 """

@@ -15,6 +15,14 @@ def test_the_rehearsal_recovers_the_truth(lecture):
     assert (abs(draws.mean(axis=0) - lecture.truth) < 4 * draws.std(axis=0)).all()
 
 
+def test_the_cross_check_sorts_short_runs_by_their_real_error(lecture):
+    errors, cleared = lecture.errors, lecture.cleared
+    doubted = ~cleared & ~lecture.alone
+    assert lecture.alone.sum() < 15 and cleared.sum() >= 5 and doubted.any()
+    assert errors[cleared].max() < 0.27 and errors[cleared].mean() < errors[doubted].mean() - 0.02
+    assert np.corrcoef(lecture.ess, errors)[0, 1] > -0.6
+
+
 def test_the_first_model_samples_well_and_predicts_badly(lecture):
     assert mt.diagnose(lecture.first).verdict == "pass"
     assert lecture.first_shares == approx([0.5, 1], abs=0.06) and lecture.first_shares[1] > 0.995
