@@ -9,6 +9,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from ..core.arguments import Array
+from ..core.bounds import Bounds
 from ..core.target import Target
 
 BATCH = 512  # points in one call, to bound the memory that a vectorized log-density takes
@@ -18,7 +19,7 @@ class Landscape:
     """The log-density of the parameters that vary, in standardised coordinates z.
 
     A whole-number parameter is spread over the interval that rounds to it, so that every move
-    can be continuous.
+    can be continuous. So are draws that were rounded when they were stored.
 
     Attributes:
         draws: the given draws as ``(n, dim)`` points z, with mean 0 and sd 1.
@@ -31,13 +32,21 @@ class Landscape:
     ) -> None:
         self.varying, self.dim, self.evaluations = varying, int(varying.sum()), 0
         self.limit = math.inf
-        self.whole = (draws == draws.round()).all(axis=0)[varying]
-        self.bounds = None if self.whole.any() else target.bounds
-        self.target = target.unconstrained() if self.bounds else target
-        if self.bounds:
+        whole = (draws == draws.round()).all(axis=0)
+        self.whole, self.bounds = whole[varying], None
+        gaps = np.diff(np.sort(draws, axis=0), axis=0)
+        spacing = np.where(whole, 1, gaps.min(axis=0, where=gaps > 0, initial=np.inf))
+        draws = draws + np.where(varying, np.nan_to_num(spacing, posinf=0), 0) * rng.uniform(
+            -0.5, 0.5, draws.shape
+        )
+        if box := target.bounds:  # whole numbers keep their own scale
+            limits = {target.names[i]: (box.lower[i], box.upper[i]) for i in np.flatnonzero(~whole)}
+            self.bounds = Bounds(limits, target.names)
             draws = self.bounds.unconstrain(draws[self.bounds.contain(draws)])
-        self.template = draws[0]
-        spread = draws[:, varying] + self.whole * rng.uniform(-0.5, 0.5, (len(draws), self.dim))
+        self.target = Target(
+            target.unchecked_log_prob, target.names, bounds=self.bounds
+        ).unconstrained()
+        self.template, spread = draws[0], draws[:, varying]
         self.centre = spread.mean(axis=0)
         # hypot does not underflow or overflow, as the squares in std would in extreme units.
         self.scale = np.hypot.reduce(spread - self.centre) / np.sqrt(len(spread))
@@ -58,14 +67,17 @@ class Landscape:
 
     def log_prob(self, z: Array) -> Array:
         """The log-density; -inf wherever the user's function fails or is not finite."""
-        points = self._points(z)
-        values = np.full(len(z), -np.inf)
+        return self.safely(self.target, self._points(z))
+
+    def safely(self, target: Target, points: Array) -> Array:
+        """Any target's log-density at its own points, counted, and with failures as -inf."""
+        values = np.full(len(points), -np.inf)
         usable = np.flatnonzero(np.isfinite(points).all(axis=1))
         usable = usable[np.arange(len(usable)) < self.limit - self.evaluations]
         with warnings.catch_warnings(action="ignore"):
             for start in range(0, len(usable), BATCH):
                 rows = usable[start : start + BATCH]
-                values[rows] = self._guarded(points[rows])
+                values[rows] = self._guarded(target, points[rows])
         return np.where(np.isfinite(values), values, -np.inf)
 
     @contextmanager
@@ -75,14 +87,14 @@ class Landscape:
         yield
         self.limit = math.inf
 
-    def _guarded(self, points: Array) -> Array:
+    def _guarded(self, target: Target, points: Array) -> Array:
         self.evaluations += len(points)
         try:
-            return self.target.unchecked_log_prob(points)
+            return target.unchecked_log_prob(points)
         except Exception:  # far from the draws, a model may fail in any way
             if len(points) == 1:
                 return np.array([-np.inf])
-            return np.concatenate([self._guarded(point[None]) for point in points])
+            return np.concatenate([self._guarded(target, point[None]) for point in points])
 
     def seconds_each(self) -> float:
         """The cost of one evaluation: the best of a few tries, as a first call is often slow."""

@@ -84,9 +84,17 @@ class Slide:
     def neck_is_low(self) -> bool:
         return bool(self.rates.sum() > 0)
 
+    def fits(self, z: Array) -> bool:
+        """Whether these other points also narrow towards the neck."""
+        low, _, high = np.array_split(self._along_axes(z[z[:, self.parameter].argsort()]), 3)
+        tapers = np.log(high.std(axis=0) / low.std(axis=0))
+        return bool((tapers * np.sign(self.rates.sum()) > LEAST_TAPER).any())
+
+    def _along_axes(self, z: Array) -> Array:
+        return np.linalg.solve(self.axes, (np.delete(z, self.parameter, axis=1) - self.centre).T).T
+
     def __call__(self, rng: np.random.Generator, z: Array) -> tuple[Array, Array]:
         shift = rng.standard_normal((len(z), 1))
-        along = np.linalg.solve(self.axes, (np.delete(z, self.parameter, axis=1) - self.centre).T).T
-        rest = self.centre + (along * np.exp(shift * self.rates)) @ self.axes.T
+        rest = self.centre + (self._along_axes(z) * np.exp(shift * self.rates)) @ self.axes.T
         proposed = np.insert(rest, self.parameter, z[:, self.parameter] + shift[:, 0], axis=1)
         return proposed, shift[:, 0] * self.rates.sum()

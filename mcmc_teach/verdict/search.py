@@ -65,6 +65,11 @@ def search(
     start = land.draws[: min(MOST_PROBES, budget // 40)]
     log_prob = land.log_prob(start)
     if (possible := np.isfinite(log_prob)).mean() < 0.9:
+        if np.isfinite(land.safely(target, draws[: len(start)])).mean() >= 0.9:
+            return _not_searched(
+                "The density is zero within a rounding error of many of the draws.",
+                "If they crowd against a limit, declare it in the target's bounds.",
+            ), None
         return wrong_distribution("The log-density is -inf, or fails, at many of the draws."), None
     state = State(start[possible], log_prob[possible])
     peaks, slide = find_peaks(rng, land, budget // 2), Slide.fitted(land.draws)
@@ -73,6 +78,8 @@ def search(
     moves += [slide, slide] if slide else []
     probes = _release(rng, land, state, moves, budget)
 
+    if slide and not slide.fits(probes.reshape(-1, land.dim)):
+        slide = None  # a short run can taper by chance
     # Probes leave chains that have not mixed in any case, and only a neck is news then.
     mixed = not (evidence["ess_bulk"] < FEWEST_TIMES * evidence.chains).any()
     finding = beyond_the_draws(evidence, land, probes, peaks, slide, mixed)
@@ -81,12 +88,11 @@ def search(
     check = CrossCheck(evidence, land, state.position, probes)
     if finding := check.finding():
         return finding, None
-    took = f"It took {land.evaluations:,} evaluations of the log-density.{cut}"
     return Finding(
         "searched",
         "note",
         f"A {'shortened ' * bool(cut)}search found no missed probability",
-        f"{took} {check.assurance}".strip(),
+        f"It took {land.evaluations:,} evaluations of the log-density.{cut}",
         "A narrow or very distant mode can escape any search.",
         "Start the chains from widely spread points as well.",
         "11",

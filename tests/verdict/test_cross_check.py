@@ -23,8 +23,9 @@ def judged(draws, target=None, **options):
 
 
 def promised(report):
-    match = re.search(r"within ([\d.]+) sd", report.findings[0].seen)
-    return match and float(match[1])
+    """The bound on the normal scale, from the most that may lie below the 5% quantile."""
+    match = re.search(r"to ([\d.]+)% below", str([f.seen for f in report.findings]))
+    return match and special.ndtri(float(match[1]) / 100) - special.ndtri(0.05)
 
 
 @pytest.mark.parametrize(
@@ -36,15 +37,16 @@ def test_a_short_run_passes_if_it_is_measured_to_be_accurate(ar, r, chains, leng
     assert (alone.verdict, alone.kinds[0]) == ("unsure", kind)
     assert (report.verdict, report.kinds) == ("pass", ["searched", kind])
     assert "more draws" in report.findings[1].advice
-    assert judged(draws, budget=2000).verdict == "unsure"  # too few probes to tell
+    hurried = judged(draws, budget=2000)  # too few probes to tell
+    assert hurried.verdict == "unsure" and "could not show" in hurried.findings[0].seen
 
 
-def test_a_short_run_that_is_inaccurate_is_told_by_how_much(ar):
+def test_a_short_run_that_is_inaccurate_is_told_where(ar):
     draws = reshaped(ar(0.8, 4, 350, 2))
     draws[:, :, 1] += 0.33
     report = judged(draws)
     assert report.verdict != "pass" and "searched" not in report.kinds
-    assert "of the draws have x1 below" in report.findings[0].seen
+    assert "of the draws have x1" in report.findings[0].seen
 
 
 def test_an_error_that_the_ess_does_not_warn_of(ar):
@@ -53,12 +55,14 @@ def test_an_error_that_the_ess_does_not_warn_of(ar):
     assert mt.diagnose(draws).verdict == "pass"
     report = judged(draws)
     assert (report.verdict, report.kinds) == ("unsure", ["inaccurate"])
-    assert "about 0.4 sd" in report.findings[0].seen
 
 
 def test_a_hopeless_run_fails_even_if_its_quantiles_are_right(ar):
-    assert judged(reshaped(ar(0.99, 4, 500, 2))).verdict == "fail"
-    assert judged(reshaped(ar(0.9999, 500, 100, 2))).verdict == "fail"
+    stuck = reshaped(ar(0, 4, 500, 2))
+    stuck[:, :, 1] = 3
+    for draws in (reshaped(ar(0.96, 4, 500, 2)), reshaped(ar(0.9999, 500, 100, 2)), stuck):
+        report = judged(draws)
+        assert report.verdict == "fail" and promised(report) is None
 
 
 def test_other_doubts_remain(ar, rng):
@@ -90,9 +94,29 @@ def test_a_missing_hastings_term(rng):
     assert mt.diagnose(no_hastings(rng)).kinds[0] == "wrong_distribution"
 
 
-def test_the_message_is_true_of_a_parameter_with_only_an_upper_bound(rng):
-    target = mt.Target.from_function(lambda x: x[0], names=["u"], bounds={"u": (None, 0)})
-    draws = -rng.gamma(1.5, size=(4, 1000, 1))
-    seen = judged(draws, target, budget=20_000).findings[0].seen
-    share, cut = re.search(r"([\d.]+)% of the draws have u above (-[\d.]+\d)", seen).groups()
-    assert (draws > float(cut)).mean() == pytest.approx(float(share) / 100, abs=0.02)
+@pytest.mark.parametrize(
+    ("log_prob", "bounds", "draw"),
+    [
+        (lambda x: x[:, 0], {"u": (None, 0)}, lambda rng, shape: -rng.gamma(1.5, size=shape)),
+        (
+            lambda x: stats.poisson.logpmf(x[:, 0], 3),
+            None,
+            lambda rng, shape: rng.poisson(4, shape),
+        ),
+        (lambda x: 0 * x[:, 0], {"u": (-0.5, 1.5)}, lambda rng, shape: rng.random(shape) < 0.1),
+    ],
+)
+def test_the_share_in_the_message_is_that_of_the_draws(rng, log_prob, bounds, draw):
+    target = mt.Target.from_function(log_prob, names=["u"], bounds=bounds, vectorized=True)
+    draws = draw(rng, (4, 1000, 1)).astype(float)
+    seen = judged(draws, target).findings[0].seen
+    pattern = r"([\d.]+)% of the draws have u (\w+) (-?[\d.]*\d).*, ([\d.]+)% do"
+    share, side, cut, later = re.search(pattern, seen).groups()
+    counted = draws > float(cut) if side == "above" else draws < float(cut)
+    assert 100 * counted.mean() == pytest.approx(float(share), abs=2)
+    assert abs(float(later) - float(share)) > 4
+
+
+def test_draws_that_were_stored_with_few_digits(rng):
+    draws = (1325.5 + 0.02 * rng.normal(size=(4, 1000, 1))).round(2)
+    assert judged(draws, targets.normal(1, 1325.5, 0.02)).verdict == "pass"

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import stats
 
 import mcmc_teach as mt
 from mcmc_teach import targets
@@ -173,6 +174,33 @@ def test_support_that_was_not_declared(rng):
     )
     assert judged(target, rng.exponential(size=(2000, 2))).verdict == "pass"
     assert judged(target, rng.normal(size=(2000, 2))).kinds[0] == "wrong_distribution"
+
+
+@pytest.mark.parametrize(
+    ("bounds", "kind"), [(None, "not_searched"), ({"x0": (0, None)}, "searched")]
+)
+def test_draws_that_crowd_against_zero_beside_a_whole_number(rng, bounds, kind):
+    def log_prob(x):
+        return -0.95 * np.log(x[:, 0]) - x[:, 0] + stats.poisson.logpmf(x[:, 1], 3)
+
+    target = mt.Target.from_function(log_prob, 2, vectorized=True, bounds=bounds)
+    points = np.column_stack([rng.gamma(0.05, size=2000), rng.poisson(3, 2000)])
+    assert kind in judged(target, points).kinds
+
+
+def test_a_short_run_is_not_taken_for_a_funnel():
+    target, kernel = targets.normal(8), mt.Metropolis(0.6)
+    for seed in range(10):
+        run = mt.sample(target, kernel, draws=100, seed=seed, quiet=True)
+        assert "missed_neck" not in mt.diagnose(run, budget=20_000).kinds
+
+
+@pytest.mark.parametrize("log_prob", [lambda x: 0 * x[:, 0], lambda x: x[:, 0] - x[:, 1] ** 2])
+def test_an_improper_target_fails_however_far_the_probes_fly(rng, log_prob):
+    points = targets.funnel(4).exact.draws(2000, rng)
+    points[:, 3] = 2 * points[:, 2]
+    target = mt.Target.from_function(log_prob, 4, vectorized=True)
+    assert judged(target, points, seed=rng).verdict == "fail"
 
 
 def test_a_slow_log_density_gets_a_smaller_search_or_none(monkeypatch):
