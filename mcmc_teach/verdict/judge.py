@@ -33,8 +33,8 @@ def diagnose(run: Chains | ArrayLike, *, budget: int | None = None, seed: Seed =
         run: ``Chains``, or an array shaped ``(chain, draw, parameter)`` or ``(chain, draw)``.
         budget: if the chains carry their target, how many evaluations of the log-density to
             spend on checking the draws against it, and on looking for probability that they
-            missed. Left out, 64,000, or fewer if that
-            would take over ten seconds. 0 turns the search off.
+            missed. Left out, 64,000, or fewer if that would take over ten seconds. 0 turns the
+            search off.
         seed: for that search.
     """
     if hasattr(run, "get_chain"):

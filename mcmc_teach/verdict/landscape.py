@@ -35,17 +35,14 @@ class Landscape:
         whole = (draws == draws.round()).all(axis=0)
         self.whole, self.bounds = whole[varying], None
         gaps = np.diff(np.sort(draws, axis=0), axis=0)
-        spacing = np.where(whole, 1, gaps.min(axis=0, where=gaps > 0, initial=np.inf))
-        draws = draws + np.where(varying, np.nan_to_num(spacing, posinf=0), 0) * rng.uniform(
-            -0.5, 0.5, draws.shape
-        )
+        spacing = np.nan_to_num(gaps.min(axis=0, where=gaps > 0, initial=np.inf), posinf=0)
+        draws = draws + np.where(whole & varying, 1, spacing) * rng.uniform(-0.5, 0.5, draws.shape)
         if box := target.bounds:  # whole numbers keep their own scale
             limits = {target.names[i]: (box.lower[i], box.upper[i]) for i in np.flatnonzero(~whole)}
             self.bounds = Bounds(limits, target.names)
             draws = self.bounds.unconstrain(draws[self.bounds.contain(draws)])
-        self.target = Target(
-            target.unchecked_log_prob, target.names, bounds=self.bounds
-        ).unconstrained()
+        bounded = Target(target.unchecked_log_prob, target.names, bounds=self.bounds)
+        self.target = bounded.unconstrained()
         self.template, spread = draws[0], draws[:, varying]
         self.centre = spread.mean(axis=0)
         # hypot does not underflow or overflow, as the squares in std would in extreme units.

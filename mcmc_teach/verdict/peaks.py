@@ -36,7 +36,10 @@ def find_peaks(rng: np.random.Generator, land: Landscape, budget: int) -> list[I
     # Climb a few at a time, so that some finish even if the budget runs out.
     waiting, tops = np.vstack([promising, rng.permutation(starts)]), []
     with land.at_most(limit - reserve):
-        while len(waiting) and (left := limit - reserve - land.evaluations) > 2 * dim:
+        while len(waiting):
+            left = max(0, limit - reserve - land.evaluations)
+            if tops and left <= 2 * dim:
+                break
             batch, waiting = np.split(waiting, [2 + left // (2 * cost)])
             tops.append(_tops(height, batch))
     ends, heights = map(np.concatenate, zip(*tops, strict=True))

@@ -168,6 +168,16 @@ def test_a_log_density_that_fails_far_away(rng, trouble):
     assert 1000 < len(calls) <= 3000
 
 
+def test_a_vectorized_log_density_that_refuses_a_whole_batch(rng):
+    def log_prob(x):
+        if (np.abs(x) > 6).any():
+            raise ValueError("outside the table")
+        return -(x**2).sum(axis=1) / 2
+
+    target = mt.Target.from_function(log_prob, 20, vectorized=True)
+    assert judged(target, rng.normal(size=(2000, 20)), budget=8000).kinds == ["searched"]
+
+
 def test_support_that_was_not_declared(rng):
     target = mt.Target.from_function(
         lambda x: np.where((x > 0).all(axis=1), -x.sum(axis=1), -np.inf), 2, vectorized=True
