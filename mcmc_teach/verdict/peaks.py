@@ -34,7 +34,8 @@ def find_peaks(rng: np.random.Generator, land: Landscape, budget: int) -> list[I
     starts[2::4] = _surprising(rng, height, starts[2::4], budget // count)
     reserve = min(budget // 3, MOST_PEAKS * 3 * dim * (dim + 1))
     # Climb a few at a time, so that some finish even if the budget runs out.
-    waiting, tops = np.vstack([promising, rng.permutation(starts)]), []
+    waiting = np.vstack([promising, rng.permutation(starts)])
+    tops: list[tuple[Array, Array]] = []
     with land.at_most(limit - reserve):
         while len(waiting):
             left = max(0, limit - reserve - land.evaluations)

@@ -170,12 +170,12 @@ def test_a_log_density_that_fails_far_away(rng, trouble):
 
 def test_a_vectorized_log_density_that_refuses_a_whole_batch(rng):
     def log_prob(x):
-        if (np.abs(x) > 6).any():
+        if (np.abs(x) > 5).any():
             raise ValueError("outside the table")
         return -(x**2).sum(axis=1) / 2
 
-    target = mt.Target.from_function(log_prob, 20, vectorized=True)
-    assert judged(target, rng.normal(size=(2000, 20)), budget=8000).kinds == ["searched"]
+    target = mt.Target.from_function(log_prob, 12, vectorized=True)
+    assert judged(target, rng.normal(size=(2000, 12)), budget=8000).kinds == ["searched"]
 
 
 def test_support_that_was_not_declared(rng):
